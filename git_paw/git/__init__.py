@@ -1,0 +1,1 @@
+"""git, with no knowledge of sessions."""

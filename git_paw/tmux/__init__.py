@@ -1,0 +1,1 @@
+"""tmux, with no knowledge of sessions."""
