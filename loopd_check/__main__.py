@@ -1,0 +1,3 @@
+from loopd_check.cli import main
+
+main()
