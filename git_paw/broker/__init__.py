@@ -1,0 +1,1 @@
+"""The session's HTTP server, its store and its client."""

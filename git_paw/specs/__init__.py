@@ -1,0 +1,1 @@
+"""Specs in four formats, read as tasks for agents. It knows nothing of sessions."""
