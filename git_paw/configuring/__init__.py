@@ -1,0 +1,1 @@
+"""Which config applies, what of it needs approval, and writing it."""

@@ -1,0 +1,1 @@
+"""The session record, and everything that changes it."""

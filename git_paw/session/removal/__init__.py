@@ -1,0 +1,1 @@
+"""Ending agents and taking their worktrees away, with nothing lost."""

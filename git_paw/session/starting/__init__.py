@@ -1,0 +1,1 @@
+"""From a request for agents to their running panes."""
