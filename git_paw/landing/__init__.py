@@ -1,0 +1,1 @@
+"""Bringing the agents' work back together: conflict prediction and the merge queue."""

@@ -1,0 +1,1 @@
+"""The MCP server, for CLIs whose sandbox keeps their commands from the session."""
