@@ -1,0 +1,1 @@
+"""What ties git-paw into the user's shell and into `git push`."""

@@ -1,0 +1,2 @@
+# @NOTICE@
+@UNDER_GIT@

@@ -1,0 +1,4 @@
+# @NOTICE@
+@INIT@
+
+compdef _git-paw paw
