@@ -1,0 +1,1 @@
+"""The suites of scripts/bench. Each has `measure(bin_dir, unit)`, which returns its rows."""
