@@ -14,6 +14,8 @@ from git_paw.errors import PawError
 
 MAX_TEXT_BYTES = 1 << 20
 
+Stamp = list[tuple[int, int, int] | None]
+
 
 def exists(path: Path) -> bool:
     """Path's own three tests answer no to any error, and so take a failing disk for a deletion."""
@@ -98,6 +100,18 @@ def modified(path: Path) -> float | None:
         return path.stat().st_mtime
     except FileNotFoundError, NotADirectoryError:
         return None
+
+
+def stamp(paths: list[str]) -> Stamp:
+    """A value that changes when one of these files is written, replaced, made or removed."""
+    found: Stamp = []
+    for path in paths:
+        try:
+            status = os.stat(path)
+            found.append((status.st_ino, status.st_mtime_ns, status.st_size))
+        except OSError:
+            found.append(None)
+    return found
 
 
 def entries(folder: Path) -> list[Path]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from git_paw.agents import activity, launch, signals
 from git_paw.daemon.context import Context
-from git_paw.files import read_optional, write_atomic
+from git_paw.files import read_optional, stamp, write_atomic
 from git_paw.git.repo import Repo
 from git_paw.session import status
 from git_paw.session.state import record, views
@@ -28,9 +28,9 @@ MESSAGE_MS = 3000
 
 def run(context: Context) -> None:
     watched: list[str] = []
-    seen, due = _stamps(watched), 0.0
+    seen, due = stamp(watched), 0.0
     while True:
-        now = _stamps(watched)
+        now = stamp(watched)
         if (now != seen or time.monotonic() >= due) and (session := context.session()):
             live = look(session)
             before, watched = watched, _traces(context.repo, live)
@@ -39,17 +39,6 @@ def run(context: Context) -> None:
             seen = now if watched == before else []
             due = time.monotonic() + (1 if changing else LISTING_SECONDS)
         time.sleep(GLANCE_SECONDS)
-
-
-def _stamps(paths: list[str]) -> list[tuple[int, int] | None]:
-    stamps: list[tuple[int, int] | None] = []
-    for path in paths:
-        try:
-            found = os.stat(path)
-            stamps.append((found.st_mtime_ns, found.st_size))
-        except OSError:
-            stamps.append(None)
-    return stamps
 
 
 def _traces(repo: Repo, live: Live) -> list[str]:

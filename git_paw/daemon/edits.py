@@ -8,7 +8,7 @@ from pathlib import Path
 
 from git_paw.daemon.notify import notifier
 from git_paw.errors import PawError
-from git_paw.files import private_dir, write_atomic
+from git_paw.files import Stamp, private_dir, stamp, write_atomic
 from git_paw.git import ignoring
 from git_paw.git.branches import HEADS
 from git_paw.git.repo import Repo, git_dir_of
@@ -25,8 +25,6 @@ _RETRY_SECONDS = 300.0
 # While one of these is there, HEAD passes through commits that are not the agent's work.
 _MIDWAY = ("rebase-merge", "rebase-apply", "BISECT_START")
 _MOST_ASKED, _MOST_REMEMBERED = 200, 10_000
-
-Stamp = list[tuple[int, int] | None]
 
 
 def polled_file(repo: Repo) -> Path:
@@ -74,7 +72,7 @@ class Edits:
             if self._has_changed(tree, touched.get(root, set()))
         }
         self._note_polled()
-        before, self._base_stamp = self._base_stamp, _stamp(self._base_files)
+        before, self._base_stamp = self._base_stamp, stamp(self._base_files)
         return stale if stale or before != self._base_stamp else None
 
     def midway(self) -> set[str]:
@@ -106,7 +104,8 @@ class Edits:
         # A checkout writes git's own files after the others, so they are followed for a while.
         busy = before is None or now < tree.touched_at + _STILL_SECONDS
         if busy or now >= tree.stamped_at + _STILL_SECONDS:
-            tree.stamp, tree.stamped_at = _stamp(tree.git_files), now
+            # git replaces these files by renaming, which a `stat` shows more simply than a watch.
+            tree.stamp, tree.stamped_at = stamp(tree.git_files), now
         due = tree.poll_at is not None and now >= tree.poll_at
         rescan = due or before != tree.stamp or tree.agent.path in paths
         # Even a .gitignore that ignores itself counts.
@@ -168,15 +167,3 @@ def _folders(root: str, ignored: set[str]) -> Iterator[str]:
                 and item.path not in ignored
                 and not os.path.lexists(f"{item.path}/.git")  # Another repository.
             ]
-
-
-def _stamp(paths: list[str]) -> Stamp:
-    """git replaces these files by renaming, which a `stat` shows more simply than a watch."""
-    found: Stamp = []
-    for path in paths:
-        try:
-            status = os.stat(path)
-            found.append((status.st_ino, status.st_mtime_ns))
-        except OSError:
-            found.append(None)
-    return found
